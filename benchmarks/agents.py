@@ -1,6 +1,7 @@
 """Idle sessions of all twelve agents, made of the files, hooks and connections that each of them would leave."""
 
 import json
+import os
 import socket
 import time
 from itertools import cycle
@@ -24,8 +25,11 @@ class Agents:
         self.codex_daemon = CodexDaemon(andon.home / ".codex")
         stack.callback(self.codex_daemon.close)
         self.codex_daemon.start()
+        last_week = time.time() - 7 * 24 * 3600
         for number in range(OLD_COPILOT_SESSIONS):
-            (andon.home / ".copilot" / "session-state" / f"old-{number}").mkdir(parents=True)
+            session = andon.home / ".copilot" / "session-state" / f"old-{number}"
+            session.mkdir(parents=True)
+            os.utime(session, (last_week, last_week))
 
     def start_with(self, pids):
         """Start the daemon, with one session for each pid. The agents take turns."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from andon.agents.paths import base_name, path_parts
@@ -12,6 +13,7 @@ UNATTENDED = "unattended"
 """The name of a `Program` that runs one turn for a script, and exits."""
 
 
+@lru_cache(maxsize=1)  # Every agent asks this of each new process.
 def program_name(path: str) -> str:
     """The name of a program's file, the same on every system."""
     return WINDOWS_SUFFIX.sub("", base_name(path))

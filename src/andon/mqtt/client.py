@@ -1,12 +1,12 @@
 """paho's client. Importing it takes a while, so that happens on the connection's own thread."""
 
+import time
 from collections.abc import Callable
 
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
-IDLE_WAKE_SECONDS = 3
-"""An idle thread wakes only to see whether a ping is due. A broker allows it half the keep-alive time to be late."""
+SHORTEST_SLEEP_SECONDS = 0.1
 
 
 class ReportingClient(Client):
@@ -20,9 +20,14 @@ class ReportingClient(Client):
         """Send no more unconfirmed messages than the broker takes. paho can be told that only before it connects."""
         self._max_inflight_messages = min(self.max_inflight_messages, most)
 
-    def loop_forever(self, timeout: float = IDLE_WAKE_SECONDS, retry_first_connection: bool = False) -> MQTTErrorCode:
+    def loop_forever(self, timeout: float = 1, retry_first_connection: bool = False) -> MQTTErrorCode:
         try:
             return super().loop_forever(timeout, retry_first_connection)
         except Exception as error:
             self._on_crash(error)
             return MQTTErrorCode.MQTT_ERR_UNKNOWN
+
+    def _loop(self, timeout: float = 1) -> MQTTErrorCode:
+        """Sleep until a packet comes or a ping is due. Left alone, paho wakes every second to see whether one is."""
+        ping_at = min(self._last_msg_out, self._last_bytes_received) + self.keepalive
+        return super()._loop(max(ping_at - time.monotonic(), SHORTEST_SLEEP_SECONDS))

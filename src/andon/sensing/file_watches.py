@@ -74,18 +74,23 @@ class FileWatches:
         self._logs.unfollow(path)
 
     def sweep(self) -> None:
-        """The slow look for what no watcher reports."""
+        """The slow look for what no watcher reports, such as a disk that was mounted over a folder."""
         for folder in self._folders:
-            if not folder.check() and not self._watcher.is_exact:
+            if folder.check():
+                continue
+            if self._watcher.is_exact:
+                folder.rescan(last_signal=0)
+            else:
                 folder.recheck()
         self._logs.poll(Pace.RESTING)
 
-    def rescan(self, last_signal: float, *, is_in_use: bool) -> None:
-        """The quicker look, for files in old subfolders and, while the agent runs, for a folder that has moved."""
+    def rescan(self, last_signal: float) -> bool:
+        """The quicker look, for files in old subfolders. Returns whether another is needed."""
+        is_owed = False
         for folder in self._folders:
-            if is_in_use:
-                folder.check()  # No watch tells that its folder, or one above it, was moved or linked elsewhere.
-            folder.rescan(last_signal)
+            folder.check()  # A deleted folder is not reported for as long as one of its files is held open.
+            is_owed |= folder.rescan(last_signal)
+        return is_owed
 
     def rewatch(self) -> None:
         """The watcher was switched on or off."""

@@ -51,6 +51,10 @@ class Finder:
             self._identifiers[agent.name] = Identifier(agent, self._look_at)
             self._new_processes = NewProcesses(self._processes)
 
+    def has_news(self) -> bool:
+        """Whether a look might find anything. Any thread may ask."""
+        return bool(self._identifiers) and self._new_processes.has_news()
+
     def look(self) -> None:
         """Look at the processes that are new."""
         if self._identifiers:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from andon.agents.signals import Removed, Written
 from andon.agents.wants import Watch
 from andon.sensing.watcher import Watcher
+from andon.system.watches import Interest
 
 MAX_CONTENT = 1024 * 1024
 CLOCK_GRAIN = 2.0  # Two writes this close can share a modification time on some file systems.
@@ -115,8 +116,12 @@ class Folder:
         if time.monotonic() >= self._next_recheck:
             self.scan()
 
-    def rescan(self, last_signal: float) -> None:
-        """Look for what the watch cannot report, given when the agent was last at work. Here that is nothing."""
+    def rescan(self, last_signal: float) -> bool:
+        """Look for what the watch cannot report, given when the agent was last at work. Here that is nothing.
+
+        Returns whether a look is still owed.
+        """
+        return False
 
     def close(self) -> None:
         """End the watch. `check` sets it again."""
@@ -139,31 +144,37 @@ class Folder:
         if path == self.path:
             return self._watch_folder()
         if self._watcher.is_exact:
-            return self._watcher.watch(path, self._hint_on_the_way, recursive=False, files=False, links=True)
+            on_name = self._name_changed_on_the_way  # The missing folder may come as a link, which counts as a file.
+            return self._watcher.watch(Interest(path, 0, False, on_name, on_name, self._watch_afresh))
         if self._watcher.is_on:
             return lambda: None  # Such a watcher is costly on a whole home folder, so calls of `check` must do.
         return None
 
     def _watch_folder(self) -> Callable[[], None] | None:
-        return self._watcher.watch(self.path, self._hint, recursive=len(self._levels) > 1, files=True)
+        depth = len(self._levels) - 1
+        interest = Interest(self.path, depth, True, self._file_changed, self._folder_changed, self._watch_afresh)
+        return self._watcher.watch(interest)
 
-    def _hint_on_the_way(self, path: str | None) -> None:
-        """The missing folder may come as a link, which is reported as a file."""
-        if self._watched and (path is None or (self.path + os.sep).startswith(os.path.normpath(path) + os.sep)):
+    def _name_changed_on_the_way(self, path: str) -> None:
+        if self._watched and (self.path + os.sep).startswith(os.path.normpath(path) + os.sep):
             self.check()
 
-    def _hint(self, path: str | None) -> None:
-        if self._watched is None:
-            return
-        if path is not None:
-            names = path[len(self.path) + 1 :].split(os.sep)
-            if len(names) == len(self._levels) and all(map(re.match, self._levels, names)):
-                self._look_at(path)
-        elif not self.check() and self._watched.path == self.path:
+    def _file_changed(self, path: str) -> None:
+        names = path[len(self.path) + 1 :].split(os.sep)
+        if self._watched and len(names) == len(self._levels) and all(map(re.match, self._levels, names)):
+            self._look_at(path)
+
+    def _folder_changed(self, path: str) -> None:
+        if path == self.path:
             # A folder that was deleted and made again can get its old inode back, but never its old watch.
-            if len(self._levels) == 1:
-                self.close()
+            self._watch_afresh()
+        elif self._watched:
             self._check_and_scan()
+
+    def _watch_afresh(self) -> None:
+        if self._watched:
+            self.close()
+            self.check()
 
     def _walk(self, folder: str, depth: int) -> Iterator[str]:
         try:

@@ -71,12 +71,14 @@ class Fulfiller:
             self._loop.call_soon(self._fulfil_all)
         self._wants.append(want)
 
-    def rescan(self, last_signal: float) -> None:
-        """The look that comes every few seconds, for files that no watch covers and for logs that are held open."""
-        has_own_process = bool(self._listener.own_pids())
-        self.files.rescan(last_signal, is_in_use=has_own_process or bool(self.processes.pids))
-        if has_own_process and not self._surroundings.watcher.is_exact:
+    def rescan(self, last_signal: float) -> bool:
+        """Look for files that no watch covers, and for logs that are held open. Returns whether to look again."""
+        is_owed = self.files.rescan(last_signal)
+        if self._surroundings.watcher.is_exact:
+            return is_owed
+        if self._listener.own_pids():
             self._list_open_files_if_cheap()
+        return True
 
     def retire(self) -> None:
         """Fall silent now, and close in a moment. Unlike `close`, this may be called in the middle of a signal."""

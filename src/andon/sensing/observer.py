@@ -36,6 +36,7 @@ CATCH_UP_SECONDS = 5
 CATCH_UP_TICKS = 5
 PLUGIN_RETURN_SECONDS = 2.5
 """A plugin tries to connect once a second."""
+RESCAN_SECONDS = 5
 MAX_MISSED_HOOKS = 100
 
 HangUp = Callable[[], None]
@@ -68,6 +69,8 @@ class Observer:
         self._fatal_signals = FatalSignals()
         self._deadline = Ticker(CATCH_UP_SECONDS / CATCH_UP_TICKS, self._count_down)
         self._ticks_left = 0
+        self._rescanner = Ticker(RESCAN_SECONDS, self._rescan)
+        """Any signal starts it, and it stops once a quiet agent can have left nothing unseen."""
         self._processes: dict[int, signals.Started] = {}
         self._missed_hooks: deque[MissedHook] = deque(maxlen=MAX_MISSED_HOOKS)
         self._plugins = WeakSet[HangUp]()
@@ -138,15 +141,11 @@ class Observer:
         """See `FileWatches.sweep`."""
         self._fulfiller.files.sweep()
 
-    def rescan(self) -> None:
-        """See `Fulfiller.rescan`."""
-        if self.is_reading:
-            self._fulfiller.rescan(self._last_signal or 0)
-
     def rewatch(self) -> None:
         """See `FileWatches.rewatch`."""
         if not self._retries.is_pausing:
             self._fulfiller.files.rewatch()
+            self._rescanner.start()
 
     def end_sessions(self) -> None:
         """Take this folder's sessions off the board."""
@@ -156,6 +155,7 @@ class Observer:
         """Stop reading, and leave the board as it is."""
         self._drop_reader()
         self._retries.cancel()
+        self._rescanner.stop()
         self._fulfiller.close()
         self._handover.close()
         self._presence.close()
@@ -165,6 +165,7 @@ class Observer:
     def tell(self, signal: Signal, not_before: float = 0) -> None:
         """Hand the reader one signal, and act on what it says."""
         self._begin()
+        self._rescanner.start()
         now = max(time.time(), not_before)
         if isinstance(signal, signals.Written | signals.Appended | signals.Received):
             self._last_signal = now
@@ -226,6 +227,7 @@ class Observer:
         self._fulfiller = Fulfiller(self._agent, self._place.folder, self._surroundings, self)
         self._ticks_left = CATCH_UP_TICKS
         self._deadline.start()
+        self._rescanner.start()
         now = time.time()
         try:
             with watch:
@@ -280,6 +282,9 @@ class Observer:
     def _keep_for_next_reader(self, signal: Signal) -> None:
         if isinstance(signal, signals.Hooked):
             self._missed_hooks.append(MissedHook(signal, time.monotonic()))
+
+    def _rescan(self) -> bool:
+        return self._reader is not None and self._fulfiller.rescan(self._last_signal or 0)
 
     def _count_down(self) -> bool:
         self._ticks_left -= 1

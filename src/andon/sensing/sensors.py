@@ -20,9 +20,11 @@ from andon.runtime.threads import call_on_loop
 from andon.sensing.complaints import Complaints
 from andon.sensing.computer import Computer, this_computer
 from andon.sensing.containers import is_same_folder
+from andon.sensing.file_watches import READ_AGAIN_SECONDS
 from andon.sensing.finder import Finder, Found
 from andon.sensing.folders import Folder
 from andon.sensing.health import FolderHealth
+from andon.sensing.lookout import Lookout
 from andon.sensing.memos import Memos
 from andon.sensing.observer import HangUp, Observer
 from andon.sensing.settings import SensingSettings
@@ -35,8 +37,7 @@ from andon.storage.store import Store
 if TYPE_CHECKING:
     from andon.sensing.recorder import Recorder
 
-PROCESS_SWEEP = 5.0  # Only an agent with a folder that andon has not heard of waits for this.
-FOLDER_SWEEP = 60.0  # For a folder that was moved away whole, which its watch does not notice.
+FOLDER_SWEEP = 60.0
 FOLDER_SWEEP_WITHOUT_EXACT_WATCHER = 1.5
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,8 @@ class Sensors:
         """The folders that are read even while no process uses them."""
         self._own_files: list[Folder] = []
         self._recording_sensors: list[Sensors] = []
-        self._process_sweeper = Ticker(PROCESS_SWEEP, self._sweep_processes)
+        self._lookout = Lookout(self._finder)
+        self._retry_ticker = Ticker(READ_AGAIN_SECONDS, self._read_own_files_again)
         self._folder_sweeper = Ticker(FOLDER_SWEEP, self._sweep_folders)
         self._is_closed = False
 
@@ -92,7 +94,7 @@ class Sensors:
     def watch_file(self, path: Path, on_change: Callable[[], None], *, read: bool = True) -> None:
         """Call back whenever a file of andon's own changes."""
         want = Watch(str(path.parent), glob.escape(path.name), read=read)
-        file = Folder(want, self._watcher, lambda _: on_change(), log.warning)
+        file = Folder(want, self._watcher, lambda _: on_change(), self._own_file_failed)
         self._own_files.append(file)
         file.check()
 
@@ -123,8 +125,7 @@ class Sensors:
         """Returns once each reader has reported the present state or has failed, which takes a bounded time."""
         if self._surroundings.recorder is None:
             self._expect_late_agents()
-        self._finder.look()
-        self._process_sweeper.start()
+        self._lookout.start()
         for observer in list(self._observers.values()):
             await observer.settled.wait()
 
@@ -183,7 +184,8 @@ class Sensors:
     def close(self) -> None:
         """Stop reading."""
         self._is_closed = True
-        self._process_sweeper.stop()
+        self._lookout.close()
+        self._retry_ticker.stop()
         self._folder_sweeper.stop()
         self._finder.clear()
         self._outsiders.clear()
@@ -274,14 +276,16 @@ class Sensors:
             return (reading or observers)[:1]
         return reading  # A reader of files knows its own sessions, and passes over any other's hook.
 
-    def _sweep_processes(self) -> bool:
-        self._finder.look()
-        for observer in self._observers.values():
-            observer.rescan()
+    def _own_file_failed(self, problem: str) -> None:
+        if not self._retry_ticker.is_ticking:
+            log.warning(problem)
+            self._retry_ticker.start()
+
+    def _read_own_files_again(self) -> bool:
         for file in self._own_files:
-            if not file.check() and file.has_failed:
+            if file.has_failed:
                 file.scan()
-        return True
+        return any(file.has_failed for file in self._own_files)
 
     def _sweep_folders(self) -> bool:
         for agent_folder, observer in list(self._observers.items()):

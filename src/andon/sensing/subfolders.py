@@ -9,6 +9,7 @@ import psutil
 from andon.agents.signals import Written
 from andon.runtime.timer import Timer
 from andon.sensing.folders import CLOCK_GRAIN, Folder
+from andon.system.watches import Interest
 
 FILLING = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # A new subfolder is looked at until it has its files.
 # No watch reports a file in an old subfolder. Scans for one take these shares of a core.
@@ -53,18 +54,22 @@ class Subfolders(Folder):
     def recheck(self) -> None:
         """`rescan` does that, at a pace that suits so many subfolders."""
 
-    def rescan(self, last_signal: float) -> None:
-        may_have_changed = last_signal + CLOCK_GRAIN >= self._scanned or not self._watcher.is_exact
-        share = SHARE_AT_WORK if may_have_changed else SHARE_AT_REST
+    def rescan(self, last_signal: float) -> bool:
+        share = SHARE_AT_WORK if self._may_have_changed(last_signal) else SHARE_AT_REST
         if abs(time.time() - self._scanned) >= self._cost / share:
             self.scan()
+        return bool(self._scanned) and self._may_have_changed(last_signal)
+
+    def _may_have_changed(self, last_signal: float) -> bool:
+        return last_signal + CLOCK_GRAIN >= self._scanned or not self._watcher.is_exact
 
     def _watch_folder(self) -> Callable[[], None] | None:
-        return self._watcher.watch(self.path, self._hint, recursive=False, files=False, name_folders=True)
+        interest = Interest(self.path, 0, False, lambda _: None, self._folder_changed, self._watch_afresh)
+        return self._watcher.watch(interest)
 
-    def _hint(self, path: str | None) -> None:
-        if path is None or path == self.path:
-            super()._hint(None)
+    def _folder_changed(self, path: str) -> None:
+        if path == self.path:
+            self._watch_afresh()
         elif self._watched:
             self._look_as_they_fill([path])
 

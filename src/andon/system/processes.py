@@ -42,12 +42,16 @@ class Processes:
         """Every process on this computer."""
         return set(psutil.pids())
 
+    def pids_above(self, floor: int) -> set[int]:
+        """The processes with a higher pid."""
+        return {pid for pid in self.pids() if pid > floor}
+
     def find(self, pid: int) -> psutil.Process:
         """The process with this pid. Every process that andon asks about comes from here."""
         return Process(pid)
 
     def newest_pid(self) -> int | None:
-        """A cheap sign of whether anything has started, or `None` if the system gives none. It never raises."""
+        """The pid that was last given out, or `None` if the system does not say. It never raises."""
         return None
 
     def name(self, pid: int) -> str:

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from andon.install.assumptions.hearing import is_heard
 from andon.sensing.watcher import Watcher
 from andon.system import native
 from andon.system.locks import Locks
+from andon.system.watches import Interest
 from andon.system.watching import Watching
 
 SETTLING_SECONDS = 1
@@ -68,10 +69,13 @@ async def lock_excludes(folder: Path) -> bool:
 def _watching(file: Path) -> Iterator[asyncio.Event]:
     changed = asyncio.Event()
 
-    def on_hint(path: str | None) -> None:
+    def on_file(path: str) -> None:
         if path == str(file):
             changed.set()
 
-    with closing(Watcher(native(Watching)())) as watcher:
-        watcher.watch(str(file.parent), on_hint, recursive=False, files=True)
+    interest = Interest(str(file.parent), 0, True, on_file, on_folder=lambda _: None, on_lost=lambda: None)
+    with closing(Watcher(native(Watching)())) as watcher, ExitStack() as stack:
+        stop = watcher.watch(interest)
+        if stop:
+            stack.callback(stop)
         yield changed

@@ -1,4 +1,4 @@
-"""inotify on the event loop. The folder watcher's library reports no reads, which is all that a visit is."""
+"""inotify on the event loop, for folders and for terminals."""
 
 import asyncio
 import ctypes
@@ -7,7 +7,8 @@ import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import chain
 
 from andon.system.exits import Stop
 
@@ -15,16 +16,30 @@ assert sys.platform == "linux"
 
 IN_ACCESS = 0x1
 IN_MODIFY = 0x2
+IN_MOVED_FROM = 0x40
+IN_MOVED_TO = 0x80
 IN_CREATE = 0x100
+IN_DELETE = 0x200
+IN_DELETE_SELF = 0x400
+IN_MOVE_SELF = 0x800
+IN_UNMOUNT = 0x2000
+IN_Q_OVERFLOW = 0x4000
+IN_DONT_FOLLOW = 0x2000000
+IN_ISDIR = 0x40000000
 EVENT_HEADER = struct.Struct("iIII")
 READ_BYTES = 16 * 1024
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
+OnEvent = Callable[[int, str], None]
+"""Takes an event's mask and, in a folder, the name that it concerns."""
 
-class _Listener(NamedTuple):
+
+@dataclass(eq=False, slots=True)
+class _Listener:
     mask: int
-    on_event: Callable[[int], None]
+    on_event: OnEvent
+    is_listening: bool = True
 
 
 class Inotify:
@@ -34,8 +49,8 @@ class Inotify:
         self._descriptor = -1
         self._listeners: dict[int, list[_Listener]] = {}
 
-    def watch(self, path: str, mask: int, on_event: Callable[[int], None]) -> Stop:
-        """Call back with each event's mask. Returns how to stop. Raises `OSError`, as when no watches are left."""
+    def watch(self, path: str, mask: int, on_event: OnEvent) -> Stop:
+        """Call back with each event. Returns how to stop. Raises `OSError`, as when no watches are left."""
         if self._descriptor < 0:
             self._descriptor = _checked(_libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
             asyncio.get_running_loop().add_reader(self._descriptor, self._read)
@@ -48,6 +63,7 @@ class Inotify:
         self._listeners.setdefault(number, []).append(listener)
 
         def stop() -> None:
+            listener.is_listening = False
             self._listeners[number].remove(listener)
             if not self._listeners[number]:
                 del self._listeners[number]
@@ -72,10 +88,17 @@ class Inotify:
         offset = 0
         while offset < len(events):
             number, mask, _, name_length = EVENT_HEADER.unpack_from(events, offset)
-            offset += EVENT_HEADER.size + name_length
-            for listener in list(self._listeners.get(number, ())):
-                if mask & listener.mask:
-                    listener.on_event(mask)
+            name_start = offset + EVENT_HEADER.size
+            offset = name_start + name_length
+            name = os.fsdecode(events[name_start:offset].rstrip(b"\0"))
+            for listener in self._audience(number, mask):
+                if mask & listener.mask and listener.is_listening:
+                    listener.on_event(mask, name)
+
+    def _audience(self, number: int, mask: int) -> list[_Listener]:
+        if mask & IN_Q_OVERFLOW:
+            return list(chain.from_iterable(self._listeners.values()))
+        return list(self._listeners.get(number, ()))
 
 
 def _checked(result: int) -> int:

@@ -29,7 +29,7 @@ class LinuxKeystrokes(Keystrokes):
         self._reads_and_writes = inotify.Inotify()
 
     def watch(self, device: str, on_input: Callable[[], None]) -> Stop:
-        return self._reads.watch(device, inotify.IN_ACCESS, lambda _mask: on_input())
+        return self._reads.watch(device, inotify.IN_ACCESS, lambda *_: on_input())
 
     def watch_redraws(self, device: str, pid: int, thread: str, on_redraw: Callable[[int], None]) -> Stop:
         meter = RedrawMeter(device, lambda: _bytes_written(pid, thread), on_redraw)
@@ -56,7 +56,7 @@ class RedrawMeter:
         self._written = bytes_written()
         self._size = size_of(device)
 
-    def take(self, mask: int) -> None:
+    def take(self, mask: int, _name: str = "") -> None:
         """Take a read or a write of the terminal."""
         now = time.monotonic()
         if mask & inotify.IN_ACCESS:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,8 @@ START_FIELD = 19
 STOPPED = "T"
 FIRST_PID_NAMESPACE = "pid:[4026531836]"
 """The kernel's own, in which the processes of every container are listed too."""
+FIRST_PROCESS_ENTRY = 256
+"""In the listing of `/proc`, a process's position is at least this much more than its pid."""
 READ_BYTES = 4096
 SLOWEST_START = 30
 """A program notes its start within so many seconds of the kernel."""
@@ -25,13 +28,23 @@ class LinuxProcesses(Processes):
     """The questions that are asked even at rest cost a tenth of what psutil's would."""
 
     def pids(self) -> set[int]:
-        return set(map(int, filter(bytes.isdigit, os.listdir(b"/proc"))))
+        return self.pids_above(0)
+
+    def pids_above(self, floor: int) -> set[int]:
+        listing = os.open("/proc", os.O_RDONLY)
+        try:
+            if floor:
+                os.lseek(listing, FIRST_PROCESS_ENTRY + floor, os.SEEK_SET)
+            pids = map(int, filter(str.isdigit, os.listdir(listing)))
+        finally:
+            os.close(listing)
+        return {pid for pid in pids if pid > floor}
 
     def newest_pid(self) -> int | None:
         try:
-            return int(_read("loadavg").split()[-1]) or None  # A sandbox such as gVisor always says 0.
-        except (OSError, ValueError, IndexError):
-            return None
+            return int(os.pread(_newest_pid_file(), READ_BYTES, 0))
+        except (OSError, ValueError):
+            return None  # A sandbox such as gVisor has no such file.
 
     def name(self, pid: int) -> str:
         return _read(f"{pid}/comm").strip()
@@ -80,6 +93,12 @@ class LinuxProcesses(Processes):
         if os.readlink(f"/proc/{pid}/ns/mnt") == os.readlink("/proc/self/ns/mnt"):
             return path
         return f"/proc/{pid}/root{path}"
+
+
+@cache
+def _newest_pid_file() -> int:
+    """It stays open, because opening it would be most of what the daemon does at rest."""
+    return os.open("/proc/sys/kernel/ns_last_pid", os.O_RDONLY)
 
 
 def _stat_fields(pid: int) -> list[str]:

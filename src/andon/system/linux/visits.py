@@ -27,7 +27,7 @@ class LinuxVisits(Visits):
     def watch(self, device: str, on_input: OnInput) -> Stop:
         judge = InputJudge(size_of(device), time.monotonic())
 
-        def on_event(mask: int) -> None:
+        def on_event(mask: int, _name: str) -> None:
             now = time.monotonic()
             judge.note_size(size_of(device), now)  # A program redraws at a resize, which is how its time is known.
             if mask & inotify.IN_MODIFY:
@@ -50,10 +50,10 @@ class LinuxVisits(Visits):
     def watch_all(self, on_input: Callable[[str], None]) -> Stop:
         stops: list[Stop] = []
 
-        def on_event(device: str, _mask: int) -> None:
+        def on_event(device: str, *_: object) -> None:
             on_input(device)
 
-        def watch_each_device(_mask: int = 0) -> None:
+        def watch_each_device(*_: object) -> None:
             earlier = stops.copy()
             stops.clear()
             for device in self.devices():
