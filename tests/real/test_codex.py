@@ -121,9 +121,11 @@ def test_in_an_untrusted_folder_an_ordinary_command_and_a_patch_both_wait(agent,
 
 
 @for_each(Codex, CodexWithoutDaemon)
-def test_a_plan_review_outlasts_a_visit_and_ends_with_escape(agent, andon):
+@pytest.mark.parametrize("columns", [80, 400])
+def test_a_plan_review_outlasts_a_visit_and_a_held_key_and_ends_with_escape(agent, andon, columns):
     andon.start()
     agent.start()
+    agent.sandbox.tmux("resize-window", "-x", str(columns))
     agent.prompt(JUST_ANSWER)  # Until its thread has started, Codex may reset the mode.
     andon.lists((agent, "done"))
     agent.replies = [response(say("<proposed_plan>\n# Plan\nDo it\n</proposed_plan>"))]
@@ -135,6 +137,8 @@ def test_a_plan_review_outlasts_a_visit_and_ends_with_escape(agent, andon):
     for keys in (FOCUS_OUT, FOCUS_IN, ("Down",)):
         ttys.wait_until_still(agent.terminal.device)
         agent.terminal.press(*keys)
+    for _ in range(20):
+        agent.terminal.press("Down")
     ttys.wait_until_still(agent.terminal.device)
     andon.row(state="waiting", reason="plan review")
 

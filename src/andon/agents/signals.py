@@ -96,10 +96,14 @@ class Typed:
 
 @dataclass(frozen=True, slots=True)
 class Redrew:
-    """This process has answered an input by writing so many bytes."""
+    """This process has answered input by writing so many bytes."""
 
     pid: int
     size: int
+    answers: int = 1
+    """Inputs that come close together, as from a key that is held down, are measured together."""
+    columns: int = 0
+    """The terminal's width."""
 
 
 @dataclass(frozen=True, slots=True)

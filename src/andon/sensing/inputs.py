@@ -11,7 +11,7 @@ from andon.agents.signals import Redrew, Signal, Typed
 from andon.agents.wants import WatchInput, WatchRedraws
 from andon.system import native
 from andon.system.exits import Stop
-from andon.system.keystrokes import Keystrokes
+from andon.system.keystrokes import Keystrokes, Redraw
 from andon.system.terminals import Terminals
 
 REPEAT_SECONDS = 0.5
@@ -56,5 +56,5 @@ class Inputs:
             self._last_told = now
             self._tell(Typed(pid))
 
-    def _redrew(self, pid: int, size: int) -> None:
-        self._tell(Redrew(pid, size))
+    def _redrew(self, pid: int, redraw: Redraw) -> None:
+        self._tell(Redrew(pid, redraw.size, redraw.answers, redraw.columns))

@@ -63,8 +63,8 @@ class Recorder:
                 return {"channel": "process", "pid": pid, "change": "offline"}
             case signals.Typed(pid):
                 return {"channel": "input", "pid": pid}
-            case signals.Redrew(pid, size):
-                return {"channel": "redraw", "pid": pid, "size": size}
+            case signals.Redrew(pid, size, answers, columns):
+                return {"channel": "redraw", "pid": pid, "size": size, "answers": answers, "columns": columns}
             case signals.Connected():
                 return {"channel": "socket", "change": "open"}
             case signals.Disconnected():

@@ -52,6 +52,8 @@ class Line(msgspec.Struct):
     parent: int | None = None
     since: float = 0
     size: int = 0
+    answers: int = 1
+    columns: int = 0
     role: str = ""
     name: str = ""
     folder: str = ""
@@ -102,7 +104,7 @@ def signal_of(line: Line, now: float) -> Signal | None:
         case "input", _:
             return signals.Typed(line.pid)
         case "redraw", _:
-            return signals.Redrew(line.pid, line.size)
+            return signals.Redrew(line.pid, line.size, line.answers, line.columns)
         case "socket", "open":
             return signals.Connected()
         case "socket", "close":

@@ -28,8 +28,8 @@ from andon.attention import SessionEnd, State
 CATCH_UP_DUE = 3.0
 """A busy computer can take over a second to hear from the daemon. Until then a rollout's guess must not show."""
 REWRITE_LAG = 0.02
-DIALOG_BYTES = 500
-"""Drawing a dialog away takes more than this. A change of focus takes 30 bytes, and moving the choice about 350."""
+CHOICE_BYTES = 220
+"""Moving a dialog's choice draws at most this, and a byte for each column. Closing the dialog takes three times that."""
 ROLLOUTS = "*/*/*/rollout-*.jsonl"
 
 # The key of a wake-up is this, `NEXT_STEP`, `TIDY`, or the id of a thread that is to be reported.
@@ -103,7 +103,7 @@ class CodexReader:
                 yield from self._started(signal)
             case signals.Typed(pid):
                 self._processes.screens.typed(pid, now)
-            case signals.Redrew(pid, size) if size > DIALOG_BYTES:
+            case signals.Redrew(pid) if _closes_a_dialog(signal):
                 yield from self._redrew(pid, now)
             case signals.Exited(pid) if pid in self._processes.living:
                 yield from self._exited(self._processes.remove(pid), now)
@@ -296,3 +296,8 @@ class CodexReader:
         if thread:
             thread.recall(recalled.memo)
             yield from self._threads.report(thread, now, "hook")
+
+
+def _closes_a_dialog(redraw: signals.Redrew) -> bool:
+    """One answer more is allowed for, since the last input's may still have been on its way."""
+    return redraw.size > (redraw.answers + 1) * (CHOICE_BYTES + redraw.columns)
