@@ -34,9 +34,10 @@ CAUSE = "visit"
 
 @dataclass
 class Watch:
-    """One session's terminal, while it is watched."""
+    """One session's terminal, while it is watched for a visit to one ended turn."""
 
     pid: int
+    unread_since: float | None
     began: float
     terminal: Terminal | None = None
     pane: Pane | None = None
@@ -74,14 +75,11 @@ class VisitSensor(Component):
 
     def update(self, snapshot: Snapshot) -> None:
         sessions = self._tracker.board.sessions
-        awaiting = {key: session for key, session in sessions.items() if unread.awaits_visit(session)}
         for session_id, watch in list(self._watches.items()):
-            session = awaiting.get(session_id)
-            has_ended_again = session and session.held and not watch.is_checking
-            if session is None or session.pid != watch.pid or has_ended_again:
+            if not self._is_current(session_id, watch) or (sessions[session_id].held and not watch.is_checking):
                 self._stop(session_id)
-        for session in awaiting.values():
-            if session.id not in self._watches:
+        for session in list(sessions.values()):
+            if unread.awaits_visit(session) and session.id not in self._watches:
                 self._start(session)
 
     async def close(self) -> None:
@@ -129,9 +127,17 @@ class VisitSensor(Component):
             return None
         return Visits.last_input(terminal.tty)
 
+    def _is_current(self, session_id: str, watch: Watch) -> bool:
+        """What was found out about one turn says nothing of the next, which may have ended meanwhile."""
+        session = self._tracker.board.sessions.get(session_id)
+        if session is None or self._watches.get(session_id) is not watch or session.pid != watch.pid:
+            return False
+        # A failure that has been seen is no longer unread, and still awaits its visit.
+        return unread.awaits_visit(session) and session.unread_since in (watch.unread_since, None)
+
     def _start(self, session: Session) -> None:
         terminal = self._terminals.note(session)
-        watch = Watch(session.pid, time.time(), terminal)
+        watch = Watch(session.pid, session.unread_since, time.time(), terminal)
         self._watches[session.id] = watch
         if terminal and terminal.tty:
             with suppress(OSError):  # The terminal has closed.
@@ -144,7 +150,7 @@ class VisitSensor(Component):
         if watch.stop:
             self._check_soon(session.id, watch)
         else:
-            self._release(session.id)
+            self._release(session.id, watch)
 
     def _stop(self, session_id: str) -> None:
         watch = self._watches.pop(session_id)
@@ -188,7 +194,7 @@ class VisitSensor(Component):
             watch.is_confirming = False
         if was_nobody:
             self._tracker.memories.discount_input(session_id)
-        elif self._watches.get(session_id) is watch:
+        elif self._is_current(session_id, watch):
             self._tracker.read(session_id, CAUSE)
 
     def _check_soon(self, session_id: str, watch: Watch) -> None:
@@ -198,17 +204,17 @@ class VisitSensor(Component):
 
     async def _read_if_looked_at(self, session_id: str, watch: Watch) -> None:
         """A failure stays red even so, since the person has not done anything about it yet."""
-        deadline = Timer(partial(self._release, session_id))
+        deadline = Timer(partial(self._release, session_id, watch))
         deadline.after(LONGEST_HOLD)
         try:
             session = self._tracker.board.sessions.get(session_id)
-            if session and await self.is_looked_at(session) and self._watches.get(session_id) is watch:
+            if session and await self.is_looked_at(session) and self._is_current(session_id, watch):
                 self._tracker.amend(session_id, unread.seen)
         finally:
             watch.is_checking = False
             deadline.cancel()
-            if self._watches.get(session_id) is watch:
-                self._release(session_id)
+            self._release(session_id, watch)
 
-    def _release(self, session_id: str) -> None:
-        self._tracker.amend(session_id, partial(replace, held=False))
+    def _release(self, session_id: str, watch: Watch) -> None:
+        if self._is_current(session_id, watch):
+            self._tracker.amend(session_id, partial(replace, held=False))
