@@ -23,6 +23,14 @@ def test_a_quick_command_imports_nothing_heavy(andon, line):
     assert not imported & HEAVY
 
 
+@pytest.mark.parametrize("home", [[], ["--home", ".andon"]])
+def test_the_daemon_loads_no_click(andon, home):
+    andon.start()
+    imported = imported_by(andon, "serve", *home)  # It finds that one runs already.
+    assert "andon.daemon.daemon" in imported
+    assert "click" not in imported
+
+
 @pytest.mark.parametrize("line", ["--help", "status", "status --format waybar", "emit make 1 done"])
 def test_with_no_daemon_a_shortcut_ends_as_it_would_through_click(andon, line):
     assert outcome(andon, *line.split()) == outcome(andon, "--home", andon.folder, *line.split())

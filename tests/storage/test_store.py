@@ -1,4 +1,6 @@
+import asyncio
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import pytest
 from andon.storage.store import Store
 from andon.system.files import Files
 from andon.values.errors import AndonError
+from tests.support import eventually
 
 
 def test_records_and_pseudonyms_last_and_differ_from_another_stores(tmp_path):
@@ -62,6 +65,24 @@ def test_a_store_that_is_a_link_stays_one_when_it_is_replaced(tmp_path):
         store.table("numbers", int).put("a", 1)
     with closing(Store(tmp_path / "elsewhere")) as store:
         assert store.table("numbers", int).all() == {"a": 1}
+
+
+async def test_lights_that_flush_during_a_flush_share_the_next_one(tmp_path, monkeypatch):
+    flushed = []
+    disk = threading.Event()
+    monkeypatch.setattr("andon.storage.store.FLUSH_SECONDS", None)
+    monkeypatch.setattr(Files, "flush", lambda _, path: (flushed.append(Path(path).read_bytes()), disk.wait()))
+    with closing(Store(tmp_path / "store.db")) as store:
+        flushes = []
+        for number in range(15):
+            store.table("loans", str).put(str(number), f"scene {number}")
+            flushes.append(asyncio.create_task(store.flush("loans")))
+            await asyncio.sleep(0)
+            await asyncio.to_thread(eventually, lambda: flushed)
+        assert not any(flush.done() for flush in flushes)
+        disk.set()
+        await asyncio.gather(*flushes)
+    assert [b"scene 14" in content for content in flushed] == [False, True]
 
 
 async def test_a_flush_waits_for_the_disk_only_for_what_was_put_in_its_table(tmp_path, monkeypatch):

@@ -36,7 +36,7 @@ COMMANDS = {
     "sound": ("channels.sound", "Play a short sound for a wait, a failure and a finish."),
     "channel": ("channels.commands", "Turn any notification channel on or off, also a plug-in's."),
     "mcp": ("mcp.command", "Speak MCP on standard input and output, for an assistant."),
-    "serve": ("serve", "Run the daemon alone, until it is stopped."),
+    "serve": ("daemon.command", "Run the daemon alone, until it is stopped."),
     "demo": ("demo.command", "Watch andon drive a simulated light."),
     "record": ("recordings.record", "Record the agents' signals until Ctrl+C, for a bug report."),
     "replay": ("recordings.replay", "Play a recording, and print each change of the board."),

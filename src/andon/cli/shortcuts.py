@@ -1,4 +1,4 @@
-"""The command lines that scripts and status bars run all day. Importing click would take longer than running them.
+"""The command lines that run all day. Importing click would double the time of most, and stay in the daemon's memory.
 
 Only the plain spelling of each is taken here. Any other goes through click to the same function, as does any mistake.
 """
@@ -22,6 +22,10 @@ def find_shortcut(words: Sequence[str]) -> Shortcut | None:
             return _status(options)
         case ["emit", *arguments]:
             return _emit(arguments)
+        case ["serve"] | ["serve", "--home", _]:
+            from andon.cli.daemon.serve import run_daemon
+
+            return partial(run_daemon, *words[2:])
     return None
 
 

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from hashlib import sha256
-from html import escape
 from string import Template
 from typing import Annotated
 
@@ -73,6 +72,8 @@ class BrowserRoutes(Routes):
 
 
 def _page_with(tab_json: str, files: str) -> Response:
+    from html import escape  # Its tables take half a megabyte, which a daemon with no page can do without.
+
     # The first script is inline, so that no cache or service worker that a stranger left behind can replace it.
     boot = (FOLDER / "boot.js").read_text("utf-8")
     template = Template((FOLDER / "index.html").read_text("utf-8"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from andon.lights.settings import name_key
 
@@ -42,6 +41,8 @@ def _spellings() -> dict[str, str]:
 
 
 def _names_in(item: str, spellings: dict[str, str]) -> list[str]:
+    from difflib import get_close_matches
+
     letters = _letters(item)
     if letters in spellings:
         return [spellings[letters]]

@@ -16,8 +16,8 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from andon.runtime.threads import on_own_thread
 from andon.storage.files import hand_over
+from andon.storage.flusher import Flusher
 from andon.system import native
 from andon.system.files import Files
 from andon.values.errors import AndonError
@@ -55,6 +55,8 @@ class Store:
         """False once the home has gone, since whatever is at this path then belongs to another daemon."""
         self._puts = Counter[str]()
         self._flushed_puts = Counter[str]()
+        self._flusher = Flusher()
+        self._log_file = ""
         self._db: sqlite3.Connection | None = None
         self._inode = 0
         self._records: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
@@ -114,7 +116,7 @@ class Store:
         with suppress(OSError):
             async with asyncio.timeout(FLUSH_SECONDS):
                 # SQLite takes no lock on its log, so closing another descriptor of that file releases none.
-                await on_own_thread(native(Files)().flush, f"{self._file}-wal")
+                await self._flusher.flush(self._log_file)
             self._flushed_puts[table] = max(puts, self._flushed_puts[table])
 
     def close(self) -> None:
@@ -126,6 +128,7 @@ class Store:
             self.save()
         self._may_write = False
         self._disconnect()
+        self._flusher.close()
 
     @property
     def _file(self) -> str:
@@ -224,6 +227,7 @@ class Store:
             raise PermissionError(0, "it is read-only")
         self._db = _open(self.path)
         self._inode = _inode(self.path)
+        self._log_file = f"{self._file}-wal"
         return self._db
 
     def _disconnect(self) -> None:

@@ -1,7 +1,6 @@
 """Notifications by the freedesktop.org specification, over the session bus."""
 
 import asyncio
-import html
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -11,6 +10,8 @@ from andon.system.notifications import ANSWER_SECONDS, Click, Notifications
 from andon.system.posix.session_bus import session_bus_address
 from andon.values.errors import AndonError
 
+MARKUP_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+"""Importing `html` for this would keep half a megabyte of tables in the daemon."""
 SERVICE = "org.freedesktop.Notifications"
 OBJECT_PATH = "/org/freedesktop/Notifications"
 REPLACES_NONE = 0
@@ -71,7 +72,7 @@ class PosixNotifications(Notifications):
     async def show(self, notification_id: str, title: str, body: str, click: Click | None = None) -> str:
         (capabilities,) = (await _call("GetCapabilities")).values
         if "body-markup" in capabilities:  # Only the body is read as markup. Any other server would show the escapes.
-            body = html.escape(body, quote=False)
+            body = body.translate(MARKUP_ESCAPES)
         self._listeners = {receipt: each for receipt, each in self._listeners.items() if each.is_open}
         actions = []
         has_room = len(self._listeners) < MOST_CLICKABLE  # Each takes a connection, and a bus allows only so many.
