@@ -18,8 +18,8 @@ from tests.support import eventually
 
 SESSIONS = 50
 UNREAD = 20
-SETTLING_SECONDS = 20
-"""Until every process has been looked at, the last green has gone, and the lamp's connection has closed."""
+SETTLING_SECONDS = 60
+"""Until the last green has gone, the lamp's connection has closed, and Copilot's old sessions have had their last look."""
 STILL_SECONDS = 60
 BUSY_SECONDS = 30
 PROGRAMS_A_SECOND = 10
@@ -95,7 +95,7 @@ def run(folder):
             andon, lamp = stack.enter_context(andon_with_lamp(folder / start.__name__))
             start(andon, stack)
             pids[title] = andon.process.pid
-        for kind in ("poller", "watcher", "sleeper"):
+        for kind in ("poller", "watcher", "sleeper", "process_poller"):
             pids[kind] = stack.enter_context(rival(kind, folder / "one_agent/.claude/sessions", lamp)).pid
         time.sleep(SETTLING_SECONDS)
         still = costs_during(lambda: time.sleep(STILL_SECONDS), pids)
@@ -113,3 +113,5 @@ def run(folder):
         compared = f"{memory[title] / memory['watcher']:.1f}x a bare watcher ({memory['watcher']:.0f} MB)"
         print_row(f"{title}: memory", f"{memory[title]:.1f} MB", "45 MB", compared)
     print_row("  baseline: an empty loop that wakes every 5 s", f"{still['sleeper'].percent_of_a_core:.4f}%")
+    floor = busy["process_poller"].percent_of_a_core
+    print_row("  baseline: only reading new command lines every 5 s", f"{floor:.4f}%", "", "while programs start")

@@ -72,6 +72,23 @@ def sleeper(folder, lamp):
     loop.run_forever()
 
 
+def process_poller(folder, lamp):
+    """The floor while programs start: no event loop, and only the reading of each new process's command line."""
+    from andon.system.linux.processes import LinuxProcesses
+
+    processes = LinuxProcesses()
+    newest = processes.newest_pid()
+    print(flush=True)
+    while True:
+        time.sleep(5)
+        before = newest
+        newest = processes.newest_pid()
+        if newest != before:
+            for pid in processes.pids_above(before):
+                with suppress(OSError):
+                    processes.command_line(pid)
+
+
 def hook_server(folder, lamp):
     """The other rival's way: a Python hook for each event, into a socket server."""
     with socket.create_server(f"{folder}/hook.sock", family=socket.AF_UNIX) as server:
@@ -83,4 +100,5 @@ def hook_server(folder, lamp):
 
 if __name__ == "__main__":
     kind, folder, address = sys.argv[1:]
-    {"watcher": watcher, "poller": poller, "sleeper": sleeper, "hook_server": hook_server}[kind](folder, Lamp(address))
+    rivals = {rival.__name__: rival for rival in (watcher, poller, sleeper, process_poller, hook_server)}
+    rivals[kind](folder, Lamp(address))

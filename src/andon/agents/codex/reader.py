@@ -29,7 +29,7 @@ CATCH_UP_DUE = 3.0
 """A busy computer can take over a second to hear from the daemon. Until then a rollout's guess must not show."""
 REWRITE_LAG = 0.02
 CHOICE_BYTES = 220
-"""Moving a dialog's choice draws at most this, and a byte for each column. Closing the dialog takes three times that."""
+"""Moving a dialog's choice draws at most this, and a byte for each column. Closing it takes three times that."""
 ROLLOUTS = "*/*/*/rollout-*.jsonl"
 
 # The key of a wake-up is this, `NEXT_STEP`, `TIDY`, or the id of a thread that is to be reported.

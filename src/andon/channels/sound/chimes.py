@@ -6,6 +6,7 @@ import time
 import wave
 from array import array
 from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
 from andon.attention import State
@@ -53,12 +54,12 @@ def wave_file(state: State, volume: int) -> bytes:
     return content.getvalue()
 
 
-def _mix(chime: Chime) -> list[float]:
-    samples: list[float] = []
+def _mix(chime: Chime) -> "array[float]":
+    samples = array("d")  # A list would take four times the memory, and the daemon would keep it.
     note_length = round(NOTE_SECONDS * SAMPLES_A_SECOND)
     for number, hertz in enumerate(chime.hertz):
         start = round((LEAD_IN_SECONDS + number * chime.step_seconds) * SAMPLES_A_SECOND)
-        samples += [0.0] * (start + note_length - len(samples))
+        samples.extend(repeat(0.0, start + note_length - len(samples)))
         for index in range(note_length):
             samples[start + index] += _note(hertz, index / SAMPLES_A_SECOND)
             if index % SAMPLES_AT_A_TIME == 0:
