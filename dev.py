@@ -19,11 +19,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PINS = ROOT / ".ci" / "constraints.txt"
+OUTSIDE_PROGRAMS = ROOT / ".tools"
+WORKERS = min((os.cpu_count() or 1) + 1, 8)  # One more than the cores, because tests often wait.
 
 MYPY = [["mypy", f"--platform={name}", f"--cache-dir=.mypy_cache/{name}"] for name in ("linux", "darwin", "win32")]
 TASKS = {
     "run": [["andon"]],
-    "test": [["pytest", "--numprocesses=3", "--dist=worksteal"]],
+    "test": [["pytest", f"--numprocesses={WORKERS}", "--dist=worksteal"]],
     "check": [["ruff", "check"], ["ruff", "format", "--check"], *MYPY, ["lint-imports"]],
     "bench": [["python", "-m", "benchmarks"]],
     "drift": [["python", "-m", "tests.real.drift"]],
@@ -49,6 +51,9 @@ def main(task="", *arguments):
         return "andon needs Python 3.11 or later."
     if task not in TASKS:
         return __doc__
+    if task == "test" and not arguments and not OUTSIDE_PROGRAMS.exists():
+        print("Leaving out the slow tests. `python3 dev.py test tests` runs them too.", file=sys.stderr)
+        arguments = ("-m", "not slow")
     try:
         install("[kasa]" if task == "run" else "[dev]")
         if task == "run" and os.name != "nt":

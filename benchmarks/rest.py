@@ -19,7 +19,7 @@ from tests.support import eventually
 SESSIONS = 50
 UNREAD = 20
 SETTLING_SECONDS = 60
-"""Until the last green has gone, the lamp's connection has closed, and Copilot's old sessions have had their last look."""
+"""Until the last green has gone, the lamp's connection has closed, and old sessions have had their last look."""
 STILL_SECONDS = 60
 BUSY_SECONDS = 30
 PROGRAMS_A_SECOND = 10

@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import time
@@ -38,10 +39,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def new_homes(tmp_path_factory):
+    """pytest's own numbering lists every folder that it has made so far, for each new one."""
+    homes = tmp_path_factory.mktemp("home", numbered=False)
+    return (homes / str(number) for number in itertools.count())
+
+
 @pytest.fixture(autouse=True)
-def scratch_home(tmp_path_factory, monkeypatch):
+def scratch_home(new_homes, monkeypatch):
     """No test can reach the real home folder, even by mistake."""
-    home = tmp_path_factory.mktemp("home")
+    home = next(new_homes)
+    home.mkdir(0o700)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     for name in list(os.environ):
@@ -68,6 +77,12 @@ def zone(tmp_path, monkeypatch):
         time.tzset()
         yield zone
     time.tzset()
+
+
+def pytest_itemcollected(item):
+    runs_the_program = {"andon", "box"} & set(item.fixturenames)
+    if item.get_closest_marker("outside") or (runs_the_program and not item.get_closest_marker("journey")):
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(items):

@@ -68,6 +68,7 @@ def seat(andon, open_seat):
     return open_seat()
 
 
+@pytest.mark.journey
 def test_a_terminal_is_watched_only_while_its_turn_is_unread(andon, seat):
     seat.work()
     assert ttys.watched_by(andon.process.pid) == []

@@ -11,6 +11,8 @@ from andon.testing.driver_contract.rig import Rig
 from tests.faults.support import EFFORT, SEED
 from tests.lights.devices import SCENE, THEIRS, every_device
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = 2 * EFFORT
 STEPS = 12
 SETTLED_SECONDS = 20

@@ -38,6 +38,7 @@ def test_a_label_is_told_only_by_a_choice_of_its_own(room):
         assert [(each["unread"], each["label"]) for each in result["sessions"]] == [(True, label)]
 
 
+@pytest.mark.journey
 def test_every_tool_acts_and_answers_in_its_schema_and_in_words(room):
     tools = {tool["name"]: tool for tool in room.ask("tools/list")["result"]["tools"]}
     unused = set(tools)

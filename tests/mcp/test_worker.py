@@ -15,6 +15,8 @@ from andon.runtime.supervision import supervisor
 from tests.server.room import furnished
 from tests.support import eventually
 
+pytestmark = pytest.mark.slow
+
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 TOGGLE = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "toggle_lights"}}
 

@@ -129,6 +129,7 @@ def test_a_probe_is_answered_before_the_terminal_can_and_still_reaches_it(termin
     terminal.shows(report("?"))
 
 
+@pytest.mark.journey
 def test_reports_replace_the_runs_row_and_their_text_goes_nowhere(andon, terminal, puppet):
     lists(andon.start(), ("run", "working"))
     puppet.say(ASKING)

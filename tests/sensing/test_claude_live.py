@@ -9,6 +9,7 @@ from tests.sensing.support import ClaudeSession, append
 from tests.support import eventually
 
 
+@pytest.mark.journey
 def test_an_agent_installed_after_the_start_is_followed_through_a_whole_turn_and_a_kill(andon, spawn):
     andon.start()
     process = spawn()

@@ -24,6 +24,7 @@ def codex_daemon(folder):
     daemon.close()
 
 
+@pytest.mark.journey
 def test_the_socket_is_followed_as_it_comes_and_goes_and_no_request_is_answered(andon, codex_daemon):
     andon.start()
     codex_daemon.set("t", "active", "waitingOnApproval")

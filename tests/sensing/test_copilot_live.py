@@ -13,6 +13,7 @@ def folder(andon):
     return andon.home / ".copilot"
 
 
+@pytest.mark.journey
 def test_a_first_ever_session_is_followed_from_its_lock_to_its_death(andon, folder, spawn):
     andon.start()
     process = spawn()

@@ -167,6 +167,7 @@ def test_the_open_wait_is_still_shown(andon, old):
     assert now[0]["since"] == pytest.approx(then[0]["since"], abs=0.001)
 
 
+@pytest.mark.journey
 def test_the_lamp_gets_its_own_scene_back_when_the_wait_is_answered(andon, old):
     assert old.lamp.color != SCENE_COLOR
     andon.start().run("emit", "claude", "shop", "resolved", "open")

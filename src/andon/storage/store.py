@@ -16,8 +16,8 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from andon.runtime.threads import KeptThread
 from andon.storage.files import hand_over
-from andon.storage.flusher import Flusher
 from andon.system import native
 from andon.system.files import Files
 from andon.values.errors import AndonError
@@ -55,7 +55,7 @@ class Store:
         """False once the home has gone, since whatever is at this path then belongs to another daemon."""
         self._puts = Counter[str]()
         self._flushed_puts = Counter[str]()
-        self._flusher = Flusher()
+        self._flusher = KeptThread()
         self._log_file = ""
         self._db: sqlite3.Connection | None = None
         self._inode = 0
@@ -116,7 +116,7 @@ class Store:
         with suppress(OSError):
             async with asyncio.timeout(FLUSH_SECONDS):
                 # SQLite takes no lock on its log, so closing another descriptor of that file releases none.
-                await self._flusher.flush(self._log_file)
+                await asyncio.get_running_loop().run_in_executor(self._flusher, _flush, self._log_file)
             self._flushed_puts[table] = max(puts, self._flushed_puts[table])
 
     def close(self) -> None:
@@ -273,6 +273,10 @@ class Table(Generic[T]):
         """Remove a record, if it is there."""
         if self._records.pop(key, None) is not None:
             self._on_change(self._name, key)
+
+
+def _flush(file: str) -> None:
+    native(Files)().flush(file)
 
 
 def _create(file: str) -> None:

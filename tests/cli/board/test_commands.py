@@ -6,6 +6,7 @@ import pytest
 from tests.agents.support import RECORDINGS
 
 
+@pytest.mark.journey
 def test_a_wait_is_shown_logged_and_acknowledged(andon):
     andon.start().run("emit", "Deploy", "prod", "WAITING", "7")
     andon.emit("tests", "unit", "working")

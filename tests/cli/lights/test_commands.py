@@ -56,6 +56,7 @@ def test_a_running_daemon_uses_an_added_light_at_once_and_gives_a_removed_one_ba
     assert [light["kind"] for light in andon.status()["lights"]] == ["virtual"]
 
 
+@pytest.mark.journey
 def test_the_scene_survives_kill_9(andon, lamp, desk):
     before = lamp.state
     andon.start().emit("claude", "one", "waiting")

@@ -38,6 +38,7 @@ def test_what_is_not_understood_exits_1_and_changes_nothing(andon, bulb):
     assert json.loads(result.stdout)["understood"] is False and not bulb.writes
 
 
+@pytest.mark.journey
 def test_an_order_needs_no_daemon_and_a_dry_run_only_shows_the_plan(andon, bulb):
     plan = andon.json("say", "living room 30%", "--dry-run")["plan"]
     assert plan == [{"do": "set_lights", "lights": ["living-room"], "on": True, "brightness": 30, "when": {}}]

@@ -40,6 +40,7 @@ def test_with_no_terminal_or_a_dry_run_nothing_is_changed(andon, agents):
 
 
 @posix_only
+@pytest.mark.journey
 def test_setup_shows_each_change_and_makes_only_those_agreed_to(andon, hooks_file):
     (andon.home / ".grok").mkdir()
     keyboard, terminal = os.openpty()
