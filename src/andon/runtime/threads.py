@@ -11,8 +11,8 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-Work = tuple[Any, ...]
-"""A function, and then its arguments."""
+Work = tuple[Callable[..., Any], tuple[Any, ...]]
+"""A function and its arguments."""
 
 
 class OwnThread(Executor):
@@ -39,7 +39,9 @@ class KeptThread(Executor):
             self._is_running = True
         call = Future[T]()
         call.set_running_or_notify_cancel()
-        self._queue.put(((partial(function, **keywords) if keywords else function, *arguments), call))
+        if keywords:
+            function = partial(function, **keywords)
+        self._queue.put(((function, arguments), call))
         return call
 
     def close(self) -> None:
@@ -59,8 +61,8 @@ class KeptThread(Executor):
                 else:
                     work, call = queued
                     calls[work].append(call)
-            for work, sharing in calls.items():
-                _settle(sharing, partial(*work))
+            for (function, arguments), sharing in calls.items():
+                _settle(sharing, partial(function, *arguments))
 
 
 def _settle(calls: list[Future[T]], work: Callable[[], T]) -> None:
