@@ -142,6 +142,7 @@ class Andon:
         for process in self._started:
             process.kill()
             process.communicate()
+        self._started.clear()
 
     def __enter__(self):
         return self

@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.faults.actors import KINDS, Claude, CodexAlone, OpenCode, Script, Stage, modelled, on_board
@@ -51,7 +52,13 @@ class Clock:
 def clock(andon, monkeypatch):
     clock = Clock(andon)
     monkeypatch.setattr(support, "now", lambda: datetime.fromtimestamp(clock.now(), UTC).isoformat())
-    return clock
+    before = set(Path("/dev/shm").glob("*faketime_*"))
+    yield clock
+    andon.close()
+    # A process that is killed leaves the library's shared memory behind, under its pid.
+    for leftover in set(Path("/dev/shm").glob("*faketime_*")) - before:
+        if not psutil.pid_exists(int(leftover.name.rpartition("_")[2])):
+            leftover.unlink(missing_ok=True)
 
 
 @pytest.fixture

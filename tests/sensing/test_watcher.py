@@ -2,16 +2,19 @@
 
 import asyncio
 import errno
+import os
 import random
 import shutil
 import sys
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
 
 from andon.agents.signals import Written
 from andon.agents.wants import Watch
+from andon.sensing import file_watches, sensors
+from andon.sensing.file_watches import FileWatches
 from andon.sensing.folders import Folder
 from andon.sensing.watcher import Watcher
 from andon.system import native
@@ -24,7 +27,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a folde
 
 
 def interest(folder, *, writes=False, on_file=print, on_folder=print):
-    return Interest(str(folder), 0, writes, on_file, on_folder, on_lost=print)
+    return Interest(str(folder), on_file, on_folder, on_lost=print, writes=writes)
 
 
 class Files(dict):
@@ -139,6 +142,87 @@ async def test_a_folder_is_polled_once_no_watch_is_left_for_a_new_subfolder(tmp_
         assert not files.folder.needs_polling
         await files.become({write(tmp_path / "new" / "1.json", "busy"): "busy"})
         assert files.folder.needs_polling
+
+
+@on_linux
+async def test_a_clean_up_of_many_subfolders_takes_a_few_scans(tmp_path, monkeypatch):
+    for number in range(200):
+        write(tmp_path / str(number) / "1.json", "idle")
+    with following(tmp_path, "*/*.json") as files:
+        scans = []
+        monkeypatch.setattr(files.folder, "scan", lambda scan=files.folder.scan: scans.append(scan()))
+        for number in range(200):
+            shutil.rmtree(tmp_path / str(number))
+        await files.become({write(tmp_path / "new" / "1.json", "busy"): "busy"})
+        assert len(scans) < 10
+
+
+@on_linux
+async def test_a_subfolder_that_was_closed_at_first_is_watched_once_it_can_be_read(tmp_path, monkeypatch):
+    from andon.system.linux.inotify import Inotify
+
+    def refusing(function):
+        def call(*arguments):
+            if str(file.parent) in arguments:
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return function(*arguments)
+
+        return call
+
+    file = write(tmp_path / "closed" / "1.json", "busy")
+    monkeypatch.setattr(file_watches, "READ_AGAIN_SECONDS", 0.01)
+    files = Files()
+    with closing(Watcher(native(Watching)())) as watcher, closing(FileWatches(watcher, files.take, print)) as watches:
+        with monkeypatch.context() as patch:
+            patch.setattr(Inotify, "watch", refusing(Inotify.watch))
+            patch.setattr(os, "listdir", refusing(os.listdir))
+            watches.watch(Watch(str(tmp_path), "*/*.json", read=True), Folder)
+        await files.become({file: "busy"})
+        await files.become({write(file, "waiting"): "waiting"})
+
+
+@on_linux
+@pytest.mark.parametrize("was_there", [True, False])
+async def test_a_link_that_leads_nowhere_is_followed_when_its_folder_comes(tmp_path, monkeypatch, was_there):
+    monkeypatch.setattr(file_watches, "AWAY_POLL", 0.01)
+    (tmp_path / "agent").mkdir()
+    (tmp_path / "agent" / "sessions").symlink_to(tmp_path / "disk")
+    file = tmp_path / "agent" / "sessions" / "1.json"
+    files = Files()
+    if was_there:
+        write(tmp_path / "disk" / "1.json", "busy")
+    with closing(Watcher(native(Watching)())) as watcher, closing(FileWatches(watcher, files.take, print)) as watches:
+        watches.watch(Watch(str(file.parent), "*.json", read=True), Folder)
+        if was_there:
+            (tmp_path / "disk").rename(tmp_path / "away")
+            await files.become({})
+        write(tmp_path / "disk" / "1.json", "waiting")
+        await files.become({file: "waiting"})
+
+
+@on_linux
+@pytest.mark.parametrize("way", ["folder is a link", "file is a link", "folder is held open"])
+async def test_the_settings_are_heard_again_when_their_folder_is_made_again(tmp_path, monkeypatch, way):
+    monkeypatch.setattr(sensors, "AWAY_POLL", 0.01)
+    real = write(tmp_path / "dotfiles" / "andon" / "config.toml", "old")
+    file = tmp_path / "home" / "config.toml"
+    seen = Files()
+    with ExitStack() as stack:
+        if way == "folder is a link":
+            file.parent.symlink_to(real.parent)
+        elif way == "file is a link":
+            file.parent.mkdir()
+            file.symlink_to(real)
+        else:
+            file = real
+            stack.callback(os.close, os.open(real.parent, os.O_RDONLY))
+        watching = stack.enter_context(closing(sensors.Sensors(print, print)))
+        watching.watch_file(file, lambda: seen.update(text=file.exists() and file.read_text()))
+        shutil.rmtree(real.parent)
+        await seen.become({"text": False})
+        await asyncio.sleep(0.05)  # Let the first look pass, so that a later one is needed.
+        write(real, "new")
+        await seen.become({"text": "new"})
 
 
 @on_linux

@@ -1,6 +1,5 @@
 """The click group that finds each command, and what holds for all of them."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -10,13 +9,13 @@ import click
 
 from andon import __version__
 from andon.cli import COMMANDS
+from andon.cli.home_option import use_home
 from andon.cli.overview import ABOUT, HOME_HELP, POPUP_HELP, overview
 from andon.values.errors import AndonError
 
 
 def _use_home(_context: click.Context, _option: click.Parameter, folder: str | None) -> None:
-    if folder:
-        os.environ["ANDON_HOME"] = folder
+    use_home(folder)
 
 
 def _accept_home(command: click.Command) -> click.Command:

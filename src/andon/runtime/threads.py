@@ -34,13 +34,14 @@ class KeptThread(Executor):
         self._is_running = False
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
+        """The arguments must be hashable and positional, as `run_in_executor` passes them."""
+        assert not keywords
+        hash(arguments)  # This raises here, rather than ending the thread.
         if not self._is_running:
             threading.Thread(target=self._run, daemon=True).start()
             self._is_running = True
         call = Future[T]()
         call.set_running_or_notify_cancel()
-        if keywords:
-            function = partial(function, **keywords)
         self._queue.put(((function, arguments), call))
         return call
 

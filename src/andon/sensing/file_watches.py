@@ -14,7 +14,9 @@ from andon.sensing.watcher import Watcher
 LIVE_POLL = 0.1
 RESTING_POLL = 0.5
 READ_AGAIN_SECONDS = 2
+AWAY_POLL = 5
 MOST_FAILED_SCANS = 1_000
+NO_SIGNAL = 0.0
 
 
 class FileWatches:
@@ -30,6 +32,7 @@ class FileWatches:
         self._logs = Logs(tell, self._complain)
         self._live_ticker = Ticker(LIVE_POLL, self._poll_live)
         self._resting_ticker = Ticker(RESTING_POLL, partial(self._logs.poll, Pace.RESTING))
+        self._away_ticker = Ticker(AWAY_POLL, self._poll_away)
         self._retry_ticker = Ticker(READ_AGAIN_SECONDS, self._read_again)
 
     def folders(self) -> list[str]:
@@ -79,7 +82,7 @@ class FileWatches:
             if folder.check():
                 continue
             if self._watcher.is_exact:
-                folder.rescan(last_signal=0)
+                folder.rescan(NO_SIGNAL)
             else:
                 folder.recheck()
         self._logs.poll(Pace.RESTING)
@@ -103,18 +106,28 @@ class FileWatches:
     def close(self) -> None:
         """End every watch, and all polling."""
         self._is_closed = True
-        for ticker in (self._live_ticker, self._resting_ticker, self._retry_ticker):
+        for ticker in (self._live_ticker, self._resting_ticker, self._away_ticker, self._retry_ticker):
             ticker.stop()
         while self._folders:
             self._folders.pop().close()
 
     def _new_folder(self, want: wants.Watch, kind: type[Folder]) -> Folder:
-        return kind(want, self._watcher, self._file_changed, self._complain, self._live_ticker.start)
+        return kind(want, self._watcher, self._file_changed, self._complain, self._start_polling)
 
     def _file_changed(self, signal: signals.Written | signals.Removed) -> None:
         if signal.path in self._logs.by_path:
             self._logs.by_path[signal.path].read()
         self._tell(signal)
+
+    def _start_polling(self) -> None:
+        """Each ticker stops at its first tick if it is not the one that is needed."""
+        self._live_ticker.start()
+        self._away_ticker.start()
+
+    def _poll_away(self) -> bool:
+        for folder in [folder for folder in self._folders if folder.is_away]:
+            folder.check()
+        return any(folder.is_away for folder in self._folders)
 
     def _poll_live(self) -> bool:
         folders = [folder for folder in self._folders if folder.needs_polling]
@@ -132,7 +145,7 @@ class FileWatches:
         folders = [folder for folder in (*self._folders, *self._failed_scans) if folder.has_failed]
         logs = [log for log in self._logs.by_path.values() if log.has_failed]
         for folder in folders:
-            folder.scan()
+            folder.read_again()
         for log in logs:
             log.read()
         self._failed_scans = [folder for folder in self._failed_scans if folder.has_failed][-MOST_FAILED_SCANS:]

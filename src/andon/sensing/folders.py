@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from andon.agents.signals import Removed, Written
 from andon.agents.wants import Watch
+from andon.runtime.timer import Timer
 from andon.sensing.watcher import Watcher
 from andon.system.watches import Interest
 
@@ -39,7 +40,10 @@ class Target(NamedTuple):
 
 
 class Folder:
-    """Uses the watcher where it can, and needs `poll` to be called where it cannot."""
+    """Uses the watcher where it can, and needs `poll` to be called where it cannot.
+
+    `on_unwatched` is called when `needs_polling` or `is_away` may have become true.
+    """
 
     def __init__(
         self,
@@ -47,18 +51,20 @@ class Folder:
         watcher: Watcher,
         tell: Callable[[Written | Removed], None],
         complain: Callable[[str], None],
-        on_polling: Callable[[], None] = lambda: None,
+        on_unwatched: Callable[[], None] = lambda: None,
     ) -> None:
         self.path = _without_last_separator(want.folder)
         self._want = want
         self._watcher = watcher
         self._tell = tell
         self._complain = complain
-        self._on_polling = on_polling
+        self._on_unwatched = on_unwatched
         self._levels = [_compile(level) for level in want.pattern.split("/")]
         self._stamps: dict[str, Stamp] = {}
         self._watched: Target | None = None
         self._stop_watching: Callable[[], None] | None = None
+        self._has_been_there = False
+        self._scan_timer = Timer(self._check_and_scan)
         self._next_poll = 0.0
         self._next_recheck = 0.0
         self._link_targets: dict[str, Folder] = {}
@@ -70,6 +76,16 @@ class Folder:
     def needs_polling(self) -> bool:
         """Whether no watch covers this folder."""
         return self._stop_watching is None or any(each.needs_polling for each in self._link_targets.values())
+
+    @property
+    def is_away(self) -> bool:
+        """Whether it has gone, or a link leads nowhere. No watch may hear it come back, as when a disk is mounted."""
+        if self._watched is None:
+            return False
+        if self._watched.path == self.path:
+            return any(each.is_away for each in self._link_targets.values())
+        next_name = os.path.relpath(self.path, self._watched.path).partition(os.sep)[0]
+        return self._has_been_there or os.path.islink(os.path.join(self._watched.path, next_name))
 
     def is_at(self, path: str) -> bool:
         """Whether the reader meant this folder by that path."""
@@ -87,9 +103,9 @@ class Folder:
             self._stop_watching = self._watch(target.path)
             moved = True
         if moved:
+            self._has_been_there |= target.path == self.path
             self.scan()
-            if self.needs_polling:
-                self._on_polling()
+            self._tell_if_unwatched()
         return moved
 
     def poll(self) -> None:
@@ -111,6 +127,12 @@ class Folder:
         for path in paths:
             self._look_at(path)
 
+    def read_again(self) -> None:
+        """After a failed read. A subfolder that could not be read could not be watched either."""
+        self.scan()
+        if not self.has_failed:
+            self._watch_afresh()
+
     def recheck(self) -> None:
         """Scan for what a watcher has lost without a word. A large folder waits longer for its turn."""
         if time.monotonic() >= self._next_recheck:
@@ -129,12 +151,17 @@ class Folder:
             self._stop_watching()
         self._stop_watching = None
         self._watched = None
+        self._scan_timer.cancel()
         while self._link_targets:
             self._link_targets.popitem()[1].close()
 
     def _fail(self, what: str, error: OSError) -> None:
         self.has_failed = True
         self._complain(f"one of its {what} cannot be read ({error.strerror})")
+
+    def _tell_if_unwatched(self) -> None:
+        if self.needs_polling or self.is_away:
+            self._on_unwatched()
 
     def _check_and_scan(self) -> None:
         if not self.check():
@@ -145,19 +172,19 @@ class Folder:
             return self._watch_folder()
         if self._watcher.is_exact:
             on_name = self._name_changed_on_the_way  # The missing folder may come as a link, which counts as a file.
-            return self._watcher.watch(Interest(path, 0, False, on_name, on_name, self._watch_afresh))
+            return self._watcher.watch(Interest(path, on_name, on_name, self._watch_afresh))
         if self._watcher.is_on:
             return lambda: None  # Such a watcher is costly on a whole home folder, so calls of `check` must do.
         return None
 
     def _watch_folder(self) -> Callable[[], None] | None:
-        depth = len(self._levels) - 1
-        interest = Interest(self.path, depth, True, self._file_changed, self._folder_changed, self._watch_afresh)
-        return self._watcher.watch(interest)
+        callbacks = (self._file_changed, self._folder_changed, self._watch_afresh)
+        return self._watcher.watch(Interest(self.path, *callbacks, depth=len(self._levels) - 1, writes=True))
 
     def _name_changed_on_the_way(self, path: str) -> None:
         if self._watched and (self.path + os.sep).startswith(os.path.normpath(path) + os.sep):
             self.check()
+            self._tell_if_unwatched()  # It may be a link that leads nowhere yet.
 
     def _file_changed(self, path: str) -> None:
         names = path[len(self.path) + 1 :].split(os.sep)
@@ -168,8 +195,8 @@ class Folder:
         if path == self.path:
             # A folder that was deleted and made again can get its old inode back, but never its old watch.
             self._watch_afresh()
-        elif self._watched:
-            self._check_and_scan()
+        elif self._watched and not self._scan_timer.is_set:
+            self._scan_timer.after(0)  # One scan serves all the subfolders of a clean-up.
 
     def _watch_afresh(self) -> None:
         if self._watched:
@@ -238,7 +265,8 @@ class Folder:
         if self._watched is None or (known and known._want == want):
             return
         self._unfollow_link(path)
-        link_target = Folder(want, self._watcher, lambda _: self._look_at(path), self._complain, self._on_polling)
+        link_target = Folder(want, self._watcher, lambda _: self._look_at(path), self._complain, self._on_unwatched)
+        link_target._has_been_there = True  # The link says that it should be.
         self._link_targets[path] = link_target
         link_target.check()
 

@@ -20,7 +20,7 @@ from andon.runtime.threads import call_on_loop
 from andon.sensing.complaints import Complaints
 from andon.sensing.computer import Computer, this_computer
 from andon.sensing.containers import is_same_folder
-from andon.sensing.file_watches import READ_AGAIN_SECONDS
+from andon.sensing.file_watches import AWAY_POLL
 from andon.sensing.finder import Finder, Found
 from andon.sensing.folders import Folder
 from andon.sensing.health import FolderHealth
@@ -83,7 +83,7 @@ class Sensors:
         self._own_files: list[Folder] = []
         self._recording_sensors: list[Sensors] = []
         self._lookout = Lookout(self._finder)
-        self._retry_ticker = Ticker(READ_AGAIN_SECONDS, self._read_own_files_again)
+        self._own_file_ticker = Ticker(AWAY_POLL, self._check_own_files)
         self._folder_sweeper = Ticker(FOLDER_SWEEP, self._sweep_folders)
         self._is_closed = False
 
@@ -93,8 +93,17 @@ class Sensors:
 
     def watch_file(self, path: Path, on_change: Callable[[], None], *, read: bool = True) -> None:
         """Call back whenever a file of andon's own changes."""
+
+        def changed(_signal: object) -> None:
+            self._own_file_ticker.start()  # A deleted folder is not reported for as long as a shell stands in it.
+            on_change()
+
+        def failed(problem: str) -> None:
+            self._own_file_ticker.start()
+            log.warning(problem)
+
         want = Watch(str(path.parent), glob.escape(path.name), read=read)
-        file = Folder(want, self._watcher, lambda _: on_change(), self._own_file_failed)
+        file = Folder(want, self._watcher, changed, failed, self._own_file_ticker.start)
         self._own_files.append(file)
         file.check()
 
@@ -185,7 +194,7 @@ class Sensors:
         """Stop reading."""
         self._is_closed = True
         self._lookout.close()
-        self._retry_ticker.stop()
+        self._own_file_ticker.stop()
         self._folder_sweeper.stop()
         self._finder.clear()
         self._outsiders.clear()
@@ -276,16 +285,11 @@ class Sensors:
             return (reading or observers)[:1]
         return reading  # A reader of files knows its own sessions, and passes over any other's hook.
 
-    def _own_file_failed(self, problem: str) -> None:
-        if not self._retry_ticker.is_ticking:
-            log.warning(problem)
-            self._retry_ticker.start()
-
-    def _read_own_files_again(self) -> bool:
+    def _check_own_files(self) -> bool:
         for file in self._own_files:
-            if file.has_failed:
-                file.scan()
-        return any(file.has_failed for file in self._own_files)
+            if not file.check() and file.has_failed:
+                file.read_again()
+        return any(file.has_failed or file.is_away for file in self._own_files)
 
     def _sweep_folders(self) -> bool:
         for agent_folder, observer in list(self._observers.items()):

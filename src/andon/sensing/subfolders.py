@@ -64,8 +64,7 @@ class Subfolders(Folder):
         return last_signal + CLOCK_GRAIN >= self._scanned or not self._watcher.is_exact
 
     def _watch_folder(self) -> Callable[[], None] | None:
-        interest = Interest(self.path, 0, False, lambda _: None, self._folder_changed, self._watch_afresh)
-        return self._watcher.watch(interest)
+        return self._watcher.watch(Interest(self.path, lambda _: None, self._folder_changed, self._watch_afresh))
 
     def _folder_changed(self, path: str) -> None:
         if path == self.path:

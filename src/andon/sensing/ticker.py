@@ -13,14 +13,9 @@ class Ticker:
         self._tick = tick
         self._timer = Timer(self._run)
 
-    @property
-    def is_ticking(self) -> bool:
-        """Whether a tick is still to come."""
-        return self._timer.is_set
-
     def start(self) -> None:
         """Start ticking, unless it ticks already."""
-        if not self.is_ticking:
+        if not self._timer.is_set:
             self._timer.after(self.every)
 
     def stop(self) -> None:

@@ -10,15 +10,15 @@ class Interest(NamedTuple):
     """What a watch is for. Its callbacks come on the loop, and may still come just after it has stopped."""
 
     folder: str
-    depth: int
-    """How many levels of subfolders matter too."""
-    writes: bool
-    """Whether writes to files matter, or only names that come and go."""
     on_file: Callable[[str], None]
     on_folder: Callable[[str], None]
     """Both take a path that begins with `folder`, even if that leads through a link."""
     on_lost: Callable[[], None]
     """The watch has missed something or no longer covers its folder, and must be set afresh."""
+    depth: int = 0
+    """How many levels of subfolders matter too."""
+    writes: bool = False
+    """Whether writes to files matter, or only names that come and go."""
 
 
 class Watches(Protocol):

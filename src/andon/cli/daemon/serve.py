@@ -1,8 +1,8 @@
 """What `andon serve` does. A daemon that shortcuts.py starts never loads click, and is smaller for it."""
 
 import logging
-import os
 
+from andon.cli.home_option import use_home
 from andon.cli.output import echo
 from andon.server.host import host
 from andon.storage.home import Home
@@ -11,8 +11,7 @@ from andon.values.errors import AlreadyRunningError
 
 def run_daemon(folder: str | None = None) -> None:
     """Until it is stopped."""
-    if folder:
-        os.environ["ANDON_HOME"] = folder
+    use_home(folder)
     home = Home()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     try:

@@ -73,7 +73,7 @@ def _watching(file: Path) -> Iterator[asyncio.Event]:
         if path == str(file):
             changed.set()
 
-    interest = Interest(str(file.parent), 0, True, on_file, on_folder=lambda _: None, on_lost=lambda: None)
+    interest = Interest(str(file.parent), on_file, on_folder=lambda _: None, on_lost=lambda: None, writes=True)
     with closing(Watcher(native(Watching)())) as watcher, ExitStack() as stack:
         stop = watcher.watch(interest)
         if stop:
