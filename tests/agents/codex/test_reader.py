@@ -257,3 +257,32 @@ def test_a_shell_that_becomes_its_command_answers_only_one_wait(in_turn):
     in_turn.script(ESCALATED.replace("deploy", "clean"), call_id="d")
     in_turn.signal(ToolStarted(99, "make deploy", in_turn.now + 1))
     assert in_turn.tool("make deploy") == "waiting"
+
+
+def ends_a_turn(codex, status):
+    """The board just after the daemon's reply."""
+    idle = {"method": "thread/status/changed", "params": {"threadId": "t", "status": {"type": "idle"}}}
+    codex.play(Received(json.dumps(idle).encode()), codex.now + 1)
+    reply = {"id": 1, "result": {"data": [{"status": status}]}}
+    codex.play(Received(json.dumps(reply).encode(), "thread/turns/list", {"threadId": "t"}), codex.now + 0.01)
+    codex.wait(codex.now + 0.01)
+    return codex.board.state
+
+
+def test_a_turn_that_is_only_just_starting_is_not_taken_for_a_cancel(in_turn):
+    in_turn.open_thread()
+    assert ends_a_turn(in_turn, "interrupted") == "working"
+    in_turn.wait(in_turn.now + 0.3)
+    assert in_turn.board.state == "idle"
+
+
+def test_a_cancel_that_the_rollout_confirms_shows_at_once(in_turn):
+    in_turn.open_thread()
+    in_turn.event("turn_aborted")
+    assert ends_a_turn(in_turn, "interrupted") == "idle"
+
+
+def test_a_finish_counts_when_it_is_the_first_that_the_daemon_tells_of_a_thread(in_turn):
+    ends_a_turn(in_turn, "completed")
+    in_turn.wait(in_turn.now + 0.3)
+    assert in_turn.board.state == "done"

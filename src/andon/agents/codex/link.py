@@ -100,6 +100,7 @@ class Link:
         elif method == "thread/turns/list" and thread.outcome is None:
             if body.data and isinstance(body.data[0], protocol.Turn):
                 thread.end_turn(OUTCOMES.get(body.data[0].status))
+                thread.told_of_cancel = thread.outcome is State.IDLE
             yield from self._threads.report(thread, now, "socket: turn ended")
         elif method.startswith("thread/goal/"):
             yield from self._goal_changed(thread, body, now)
@@ -155,6 +156,7 @@ class Link:
             return
         thread = self._threads.get(thread_id, now)
         before = thread.status
+        was_active = before.type == "active" if before else _is_working_by_its_rollout(thread, now)
         thread.status = status
         if before is None:
             thread.gone = False
@@ -164,7 +166,7 @@ class Link:
             return
         follows_at_once = thread.status_changed is not None and now < thread.status_changed + CARRIES_ON_WITHIN
         thread.status_changed = now
-        was_active = before is not None and before.type == "active"
+        thread.told_of_cancel = False
         if status.type == "systemError":
             thread.outcome = State.FAILED
         elif status.type == "idle" and was_active and not (thread.hidden or thread.parent or thread.gone):
@@ -181,3 +183,8 @@ class Link:
                 thread.acted_on = True
                 yield WakeAt(now, thread_id)
         yield from self._threads.report(thread, now, f"socket: {status.type}")
+
+
+def _is_working_by_its_rollout(thread: Thread, now: float) -> bool:
+    """A turn can start before andon has connected, and then its end is the first that the daemon tells."""
+    return not thread.gone and thread.turn(now) is State.WORKING

@@ -79,6 +79,8 @@ class Thread:
     """`None` while the status is the one that was found on connecting."""
     outcome: State | None = State.IDLE
     """How the last turn ended: `WAITING` for a plan review, and `None` while the daemon is being asked."""
+    told_of_cancel: bool = False
+    """The daemon has called the last turn interrupted. It says that too of a turn that is only just starting."""
     has_goal: bool | None = None
     """`None` until the daemon has told of a goal."""
 
@@ -193,7 +195,8 @@ class Thread:
         ended = self.status_changed or self.rollout.turn_changed
         if self._awaits_reason_for_failure():
             return ended + FINISH_HOLD
-        if self._turn_by_channel() is not State.DONE or self.closing:
+        is_doubtful_cancel = self.told_of_cancel and self.rollout.turn in (State.WORKING, State.DONE)
+        if self.closing or not (is_doubtful_cancel or self._turn_by_channel() is State.DONE):
             return 0
         if self._pursues_a_goal():
             return ended + GOAL_HOLD
