@@ -66,7 +66,7 @@ def fill(andon, scale):
 
 
 def command(andon, words):
-    subprocess.run([PROGRAM, *words.split()], env=andon.environment, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([PROGRAM, *words.split()], env=andon.environment, capture_output=True, check=True)
 
 
 def call_tool(andon, name):

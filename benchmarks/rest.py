@@ -114,4 +114,4 @@ def run(folder):
         print_row(f"{title}: memory", f"{memory[title]:.1f} MB", "45 MB", compared)
     print_row("  baseline: an empty loop that wakes every 5 s", f"{still['sleeper'].percent_of_a_core:.4f}%")
     floor = busy["process_poller"].percent_of_a_core
-    print_row("  baseline: only reading new command lines every 5 s", f"{floor:.4f}%", "", "while programs start")
+    print_row("  baseline: a bare 5 s poll of new command lines", f"{floor:.4f}%", "", "while programs start")

@@ -46,7 +46,7 @@ def report(title, goal, floor, samples):
 
 async def bare_watch(terminal):
     was_read = asyncio.Event()
-    stop = Inotify().watch(terminal.device, IN_ACCESS, lambda _: was_read.set())
+    stop = Inotify().watch(terminal.device, IN_ACCESS, lambda *_: was_read.set())
     samples = []
     for _ in range(COUNT):
         await asyncio.sleep(0.05)
