@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
@@ -11,8 +10,6 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-Work = tuple[Callable[..., Any], tuple[Any, ...]]
-"""A function and its arguments."""
 
 
 class OwnThread(Executor):
@@ -22,27 +19,24 @@ class OwnThread(Executor):
         call = Future[T]()
         call.set_running_or_notify_cancel()
         work = partial(function, *arguments, **keywords)
-        threading.Thread(target=_settle, args=([call], work), daemon=True).start()
+        threading.Thread(target=_settle, args=(call, work), daemon=True).start()
         return call
 
 
 class KeptThread(Executor):
-    """One thread, for calls that cannot wait for a new one. Equal calls that are queued together are made once."""
+    """One thread makes the calls in order. Unlike a pool's, it does not hold up the exit while a call hangs."""
 
     def __init__(self) -> None:
-        self._queue = SimpleQueue[tuple[Work, Future[Any]] | None]()
+        self._queue = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]()
         self._is_running = False
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
-        """The arguments must be hashable and positional, as `run_in_executor` passes them."""
-        assert not keywords
-        hash(arguments)  # This raises here, rather than ending the thread.
+        """A call that is cancelled before it has begun is never made."""
         if not self._is_running:
             threading.Thread(target=self._run, daemon=True).start()
             self._is_running = True
         call = Future[T]()
-        call.set_running_or_notify_cancel()
-        self._queue.put(((function, arguments), call))
+        self._queue.put((call, partial(function, *arguments, **keywords)))
         return call
 
     def close(self) -> None:
@@ -52,29 +46,16 @@ class KeptThread(Executor):
             self._queue.put(None)
 
     def _run(self) -> None:
-        is_closed = False
-        while not is_closed:
-            calls = defaultdict[Work, list[Future[Any]]](list)
-            while not is_closed and not (calls and self._queue.empty()):
-                queued = self._queue.get()
-                if queued is None:
-                    is_closed = True
-                else:
-                    work, call = queued
-                    calls[work].append(call)
-            for (function, arguments), sharing in calls.items():
-                _settle(sharing, partial(function, *arguments))
+        for call, work in iter(self._queue.get, None):
+            if call.set_running_or_notify_cancel():
+                _settle(call, work)
 
 
-def _settle(calls: list[Future[T]], work: Callable[[], T]) -> None:
+def _settle(call: Future[T], work: Callable[[], T]) -> None:
     try:
-        result = work()
+        call.set_result(work())
     except BaseException as error:  # Even `SystemExit`, or the caller would wait for ever.
-        for call in calls:
-            call.set_exception(error)
-    else:
-        for call in calls:
-            call.set_result(result)
+        call.set_exception(error)
 
 
 async def on_own_thread(function: Callable[..., T], *arguments: object) -> T:

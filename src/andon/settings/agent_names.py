@@ -41,8 +41,6 @@ def _spellings() -> dict[str, str]:
 
 
 def _names_in(item: str, spellings: dict[str, str]) -> list[str]:
-    from difflib import get_close_matches
-
     letters = _letters(item)
     if letters in spellings:
         return [spellings[letters]]
@@ -52,6 +50,8 @@ def _names_in(item: str, spellings: dict[str, str]) -> list[str]:
     for spelling, name in spellings.items():
         if letters.startswith(spelling) and PRODUCT_SUFFIX.fullmatch(letters.removeprefix(spelling)):
             return [name, name_key(item)]  # A script may report under the longer name.
+    from difflib import get_close_matches  # A name that is spelt right never needs it.
+
     similar = get_close_matches(letters, spellings, cutoff=TYPO_SIMILARITY)
     is_derived = any(spelling in letters for spelling in similar)
     if similar and not is_derived:

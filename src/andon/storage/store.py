@@ -113,11 +113,10 @@ class Store:
         puts = self._puts[table]
         if puts == self._flushed_puts[table] or self._db is None:
             return
+        flushed = asyncio.get_running_loop().run_in_executor(self._flusher, self._flush_unless_done, table, puts)
         with suppress(OSError):
             async with asyncio.timeout(FLUSH_SECONDS):
-                # SQLite takes no lock on its log, so closing another descriptor of that file releases none.
-                await asyncio.get_running_loop().run_in_executor(self._flusher, _flush, self._log_file)
-            self._flushed_puts[table] = max(puts, self._flushed_puts[table])
+                await asyncio.shield(flushed)  # A slow disk still gets its flush, after the light has gone ahead.
 
     def close(self) -> None:
         """Save, and let go of the file."""
@@ -134,6 +133,14 @@ class Store:
     def _file(self) -> str:
         """The path may be a link. SQLite keeps its log beside the file that it leads to."""
         return os.path.realpath(self.path)
+
+    def _flush_unless_done(self, table: str, puts: int) -> None:
+        """Runs on the flusher's thread. One flush covers all that was put before it, so lights can share it."""
+        if self._flushed_puts[table] < puts:
+            covered = self._puts[table]
+            # SQLite takes no lock on its log, so closing another descriptor of that file releases none.
+            native(Files)().flush(self._log_file)
+            self._flushed_puts[table] = covered
 
     def _load(self) -> None:
         try:
@@ -166,10 +173,10 @@ class Store:
                 self._records[kind][key] = value
 
     def _changed(self, kind: str, key: str) -> None:
-        if key in self._records[kind]:
-            self._puts[kind] += 1
         self._unsaved[kind, key] = None
         self.save()
+        if key in self._records[kind]:
+            self._puts[kind] += 1  # Only now, because a flush that is starting would count it as covered.
 
     def _write(self) -> None:
         if self._inode and (self._inode != _inode(self.path) or not _size(self.path)):
@@ -273,10 +280,6 @@ class Table(Generic[T]):
         """Remove a record, if it is there."""
         if self._records.pop(key, None) is not None:
             self._on_change(self._name, key)
-
-
-def _flush(file: str) -> None:
-    native(Files)().flush(file)
 
 
 def _create(file: str) -> None:

@@ -76,7 +76,8 @@ class VisitSensor(Component):
     def update(self, snapshot: Snapshot) -> None:
         sessions = self._tracker.board.sessions
         for session_id, watch in list(self._watches.items()):
-            if not self._is_current(session_id, watch) or (sessions[session_id].held and not watch.is_checking):
+            is_held_anew = session_id in sessions and sessions[session_id].held and not watch.is_checking
+            if is_held_anew or not self._is_current(session_id, watch):
                 self._stop(session_id)
         for session in list(sessions.values()):
             if unread.awaits_visit(session) and session.id not in self._watches:

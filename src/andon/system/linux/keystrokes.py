@@ -59,7 +59,7 @@ class RedrawMeter:
         self._written = bytes_written()
         self._size = size_of(device)
 
-    def take(self, mask: int, _name: str = "") -> None:
+    def take(self, mask: int, _name: str) -> None:
         """Take a read or a write of the terminal."""
         now = time.monotonic()
         if mask & inotify.IN_ACCESS:

@@ -5,50 +5,22 @@ calls in order, so that an old colour cannot land after a new one.
 """
 
 import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
 from functools import cache
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from andon.lights.driver import LightError, Reason
 from andon.lights.kinds.extras import import_extra
+from andon.runtime.threads import KeptThread
 
 CALL_SECONDS = 3
 
 T = TypeVar("T")
 
 
-class UsbThread(Executor):
-    """Unlike a pool of the standard library, it does not hold up the exit while a call hangs."""
-
-    def __init__(self) -> None:
-        self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
-        threading.Thread(target=self._serve, daemon=True).start()
-
-    def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
-        result = Future[T]()
-
-        def call() -> None:
-            if not result.set_running_or_notify_cancel():
-                return
-            try:
-                result.set_result(function(*arguments, **keywords))
-            except BaseException as error:
-                result.set_exception(error)
-
-        self._calls.put(call)
-        return result
-
-    def _serve(self) -> None:
-        while True:
-            self._calls.get()()
-
-
 @cache
-def usb_thread() -> UsbThread:
-    return UsbThread()
+def usb_thread() -> KeptThread:
+    return KeptThread()
 
 
 async def library() -> Any:
